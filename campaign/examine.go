@@ -190,7 +190,7 @@ func (s *session) triageEnv(ctx context.Context, l *lead, width int) (triage.Env
 	return env, err
 }
 
-// store writes a finding, unless its reduction has shown it to be a known one.
+// store writes a finding, unless its reduction has shown it to be a known one. One that probably is gets marked as a duplicate.
 func (s *session) store(l *lead, f *corpus.Finding) (found bool, err error) {
 	s.storing.Lock()
 	defer s.storing.Unlock()
@@ -212,6 +212,13 @@ func (s *session) store(l *lead, f *corpus.Finding) (found bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	s.Progress.Event(fmt.Sprintf("%s %s: %s", f.Verdict, f.ID, f.Title))
-	return true, s.known.refresh()
+	mark, repeats := cause.Repeats(f, s.known.all())
+	if repeats {
+		if err := corpus.SetMark(s.campaign.FindingDir(f.ID), mark); err != nil {
+			return false, err
+		}
+	} else {
+		s.Progress.Event(fmt.Sprintf("%s %s: %s", f.Verdict, f.ID, f.Title))
+	}
+	return !repeats, s.known.refresh()
 }

@@ -27,7 +27,7 @@ const (
 // States lists every state.
 var States = []State{Unmarked, Reported, Duplicate, Invalid}
 
-// Mark is the user's word on a finding.
+// Mark is the user's word on a finding, or the campaign's that it is a duplicate.
 type Mark struct {
 	State State `json:"state"`
 	// URL is where the bug was reported.
@@ -56,7 +56,7 @@ type storedMark struct {
 	Mark
 }
 
-// SetMark records the user's word on the finding in dir. It is safe while a campaign runs.
+// SetMark marks the finding in dir. It is safe while a campaign runs.
 func SetMark(dir string, mark Mark) error {
 	if _, _, err := readStored(dir); err != nil {
 		return err

@@ -111,7 +111,7 @@ func Same(a, b *corpus.Finding) bool {
 		return false
 	}
 	oneRoute := Route(a.Dialect) == Route(b.Dialect)
-	peers := oneRoute && len(a.Matrix) > 0 && slices.Equal(failing(a), failing(b))
+	peers := oneRoute && arePeers(a, b)
 	aCures, bCures := Cures(a), Cures(b)
 	switch {
 	case !Covers(a, sb) && !Covers(b, sa):
@@ -137,6 +137,11 @@ func shows(f *corpus.Finding, failure oracle.Result) bool {
 // bestFits reports whether the first of the cures is one of the others too.
 func bestFits(cures, others []reduce.Change) bool {
 	return len(cures) > 0 && slices.ContainsFunc(others, cures[0].Fits)
+}
+
+// arePeers reports whether two findings fail on just the same toolchains.
+func arePeers(a, b *corpus.Finding) bool {
+	return len(a.Matrix) > 0 && slices.Equal(failing(a), failing(b))
 }
 
 // failing returns the toolchains of a finding's family on which its reproducer fails in the finding's way.

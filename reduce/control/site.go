@@ -56,6 +56,9 @@ const (
 	Lambda    Trait = "lambda"
 )
 
+// UserDefined is the trait of a reduction whose operator the program declares.
+const UserDefined Trait = "user-defined"
+
 // NewSite returns the site with the traits, in their order and each once.
 func NewSite(traits ...[]Trait) reduce.Site {
 	var words []string
@@ -80,6 +83,20 @@ func Essence(site reduce.Site) reduce.Site {
 	})
 	slices.Sort(words)
 	return reduce.Site(strings.Join(words, " "))
+}
+
+// rarities are the traits of what few programs do. A compiler has a small piece of code for each, which one fault can spoil
+// in many ways.
+var rarities = []Trait{Strided, NonRectangular, PointerIndex, UserDefined, "mapper", "link"}
+
+// Rarity returns a trait that both sites have and few others do, if there is one.
+func Rarity(a, b reduce.Site) (Trait, bool) {
+	for _, trait := range rarities {
+		if one := reduce.Site(trait); one.Within(a) && one.Within(b) {
+			return trait, true
+		}
+	}
+	return "", false
 }
 
 // Place is a directive in a program, with what its controls need to know of the program.
@@ -137,7 +154,7 @@ func (p Place[E]) ClauseTraits(c directive.Clause[E], items ...E) []Trait {
 		switch {
 		case m.Word == directive.MapToFrom || m.Word == directive.Sum || m.Word == directive.Postfix || c.Kind == "allocate":
 		case c.Kind.Reduces() && i == len(c.Modifiers)-1 && !slices.Contains(directive.Operators, m.Word):
-			traits = append(traits, "user-defined")
+			traits = append(traits, UserDefined)
 		default:
 			traits = append(traits, Trait(m.Word))
 		}

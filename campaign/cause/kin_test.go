@@ -1,0 +1,58 @@
+package cause
+
+import (
+	"testing"
+
+	"offuzz/corpus"
+	"offuzz/oracle"
+	"offuzz/prog/dialect"
+	"offuzz/reduce"
+)
+
+func TestRepeats(t *testing.T) {
+	var (
+		ompC, accC = dialect.Dialect{Language: dialect.C, API: dialect.OpenMP}, dialect.Dialect{Language: dialect.C, API: dialect.OpenACC}
+		ompFortran = dialect.Dialect{Language: dialect.Fortran, API: dialect.OpenMP}
+
+		embed      = reduce.Change{Edit: "embed-member", Site: "target map member"}
+		drop       = reduce.Change{Edit: "drop-clause", Site: "parallel reduction"}
+		strideFrom = reduce.Change{Edit: "contiguous", Site: "target-update from section strided"}
+		strideTo   = reduce.Change{Edit: "contiguous", Site: "target-update to member section strided"}
+		atomic     = reduce.Change{Edit: "atomic", Site: "simd reduction array"}
+		otherLoop  = reduce.Change{Edit: "other-construct", Site: "teams loop reduction array"}
+		split      = reduce.Change{Edit: "split", Site: "target teams"}
+		combine    = reduce.Change{Edit: "combine", Site: "target parallel"}
+	)
+	const wrong, ice = oracle.WrongAnswer, oracle.CompilerCrash
+	on := func(toolchain string, d dialect.Dialect, outcome oracle.Outcome, signature oracle.Signature, cures ...reduce.Change) *corpus.Finding {
+		f := alsoOn(finding(oracle.GCC, outcome, signature, cures...), signature, toolchain)
+		f.ID, f.Dialect, f.Verdict = "first", d, oracle.Bug
+		return f
+	}
+	undecided, invalid := on("x", ompC, wrong, "a", strideFrom), on("x", ompC, wrong, "a", strideFrom)
+	undecided.Verdict, invalid.Mark.State = oracle.Undecided, corpus.Invalid
+
+	for _, c := range []struct {
+		name        string
+		known, next *corpus.Finding
+		repeats     bool
+	}{
+		{"one crash site in another language, with no cure", on("x", ompC, ice, "in lower", embed), on("x", ompFortran, ice, "in lower"), true},
+		{"one site and edit in another API", on("x", ompC, ice, "in lower", drop), on("x", accC, ice, "in lower", drop), true},
+		{"one site and edit in another front end", on("x", ompC, ice, "in convert", drop), on("x", ompFortran, ice, "in convert", drop), false},
+		{"two sites that embedding cures", on("x", ompC, ice, "in lower", embed), on("x", ompFortran, ice, "in expand", embed), true},
+		{"wrong answers that embedding cures", on("x", ompC, wrong, "a", embed), on("x", accC, wrong, "a", embed), false},
+		{"a rare trait", on("x", ompC, wrong, "a", strideFrom), on("x", ompC, oracle.Crash, "Aborted", strideTo), true},
+		{"a rare trait on another toolchain", on("x", ompC, wrong, "a", strideFrom), on("y", ompC, wrong, "a", strideTo), false},
+		{"a rare trait at another stage", on("x", ompC, wrong, "a", strideFrom), on("x", ompC, ice, "in lower", strideTo), false},
+		{"one kind of item", on("x", ompC, wrong, "a", atomic), on("x", ompC, wrong, "b", otherLoop), true},
+		{"no item", on("x", ompC, wrong, "a", split), on("x", ompC, wrong, "b", combine), false},
+		{"a bug after an undecided finding", undecided, on("x", ompC, wrong, "a", strideTo), false},
+		{"a bug after an invalid finding", invalid, on("x", ompC, wrong, "a", strideTo), false},
+	} {
+		mark, repeats := Repeats(c.next, []*corpus.Finding{c.known})
+		if repeats != c.repeats || repeats && (mark.State != corpus.Duplicate || mark.Of != "first") {
+			t.Errorf("%s: got %v, %+v", c.name, repeats, mark)
+		}
+	}
+}
