@@ -155,8 +155,11 @@ func (r *reduction) shrink(ctx context.Context) error {
 	if err == nil {
 		err = r.backUpToAControl(ctx)
 	}
-	if err != nil || r.best.Generated || r.keepsFiles() {
+	switch {
+	case err != nil || r.keepsFiles():
 		return err
+	case r.best.Generated:
+		return r.tryInstead(ctx, r.best.WithTree(tree.Relabel(r.best.Tree())))
 	}
 	return r.tryInstead(ctx, r.best.WithFiles(asRepro(text.Tidy(r.best.Files))))
 }
