@@ -74,8 +74,8 @@ func (q *queue) familiarity(l *lead) int {
 		n += familiar / 2
 	}
 	if l.hangs() {
-		// Each step of its reduction waits for a time limit, so it gets only spare time.
-		n += familiar
+		// Each step of its reduction waits for a time limit, so a family's later hangs get only spare time.
+		n += q.examined[l.symptom()]
 	}
 	return n
 }
