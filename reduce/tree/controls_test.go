@@ -7,6 +7,7 @@ import (
 	"offuzz/gen"
 	"offuzz/prog"
 	"offuzz/prog/dialect"
+	"offuzz/prog/directive"
 	"offuzz/prog/interp"
 	"offuzz/reduce"
 	"offuzz/reduce/control"
@@ -69,6 +70,23 @@ func TestEachFeatureHasItsControl(t *testing.T) {
 			}
 			t.Errorf("none of %d programs has the control", seeds)
 		})
+	}
+}
+
+func TestAScalarThatAnAssignmentAllocatesCanBeFixed(t *testing.T) {
+	x, integer := &prog.Ident{Name: "x"}, &prog.Scalar{Kind: prog.Int32}
+	target := prog.Directive{API: dialect.OpenMP, Leaves: []directive.Leaf{directive.Target}}
+	target.Clauses = []prog.Clause{directive.CopyBothWays(dialect.OpenMP, prog.Expr(&prog.Ident{Name: "x"}))}
+	p := &prog.Program{Dialect: fortranOpenMP, Decls: []prog.Decl{&prog.Func{Name: prog.Entry, Body: prog.Do(
+		&prog.Var{Name: "x", Type: &prog.Descriptor{Storage: prog.Allocatable, Elem: integer}},
+		&prog.Assign{Dst: x, Src: lit(1)},
+		&prog.Construct{Directive: target, Body: prog.Do()},
+	)}}}
+	if !legal(p) {
+		t.Fatalf("this is illegal:\n%s", content(p))
+	}
+	if found, ok := controlOf(p, control.NoAllocatable); !ok || !legal(found.Program) {
+		t.Errorf("no legal control for\n%s", content(p))
 	}
 }
 

@@ -124,6 +124,10 @@ func (v *view) embeddedType(x *prog.Var) (t prog.Type, zeroed bool) {
 		}
 		t, zeroed = allocated, a.zeroed
 	}
+	if d, ok := v.declared(x).(*prog.Descriptor); ok && t == nil && d.Storage == prog.Allocatable && d.Rank == 0 {
+		// An assignment may allocate it.
+		return elem, false
+	}
 	return t, zeroed
 }
 
