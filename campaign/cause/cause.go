@@ -40,10 +40,10 @@ func (s Symptom) Telling() bool {
 	return (s.Outcome == oracle.CompilerCrash || s.Outcome == oracle.Rejected) && !siteless.MatchString(string(s.Signature))
 }
 
-// Class returns the part of the symptom that all failures of one bug share. A stray access may crash one program
-// and give another a wrong answer, under any name.
+// Class returns the part of the symptom that all failures of one bug share. A stray access may crash one program,
+// hang another and give a third a wrong answer, under any name.
 func (s Symptom) Class() Symptom {
-	if s.Outcome == oracle.Crash || s.Outcome == oracle.WrongAnswer {
+	if s.Outcome.Failed() && !s.Outcome.AtBuild() {
 		return Symptom{Family: s.Family, Outcome: oracle.WrongAnswer}
 	}
 	return s

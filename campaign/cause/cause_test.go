@@ -60,6 +60,7 @@ func TestSame(t *testing.T) {
 	}{
 		{"one cure, under any name", finding(gcc, wrong, "a", order), finding(gcc, wrong, "b", level, orderTeams), true},
 		{"one cure for a crash and a wrong answer", finding(gcc, wrong, "a", order), finding(gcc, oracle.Crash, "Aborted", order), true},
+		{"one cure for a crash and a hang", finding(gcc, oracle.Hang, "", order), finding(gcc, oracle.Crash, "Aborted", order), true},
 		{"another family", finding(gcc, wrong, "a", order), finding(oracle.LLVM, wrong, "a", order), false},
 		{"other cures", finding(gcc, wrong, "a", order), finding(gcc, wrong, "a", collapse), false},
 		{"only a broad cure in common", finding(gcc, wrong, "a", level, order), finding(gcc, wrong, "a", level, collapse), false},

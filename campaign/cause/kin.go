@@ -1,11 +1,9 @@
 package cause
 
 import (
-	"slices"
 	"time"
 
 	"offuzz/corpus"
-	"offuzz/reduce"
 	"offuzz/reduce/control"
 )
 
@@ -17,49 +15,51 @@ func Repeats(f *corpus.Finding, known []*corpus.Finding) (corpus.Mark, bool) {
 			continue
 		}
 		if reason := kinship(other, f); reason != "" {
-			note := "marked by the campaign: both fail on the same toolchains, and " + reason
-			return corpus.Mark{State: corpus.Duplicate, Of: other.ID, Note: note, When: time.Now().UTC()}, true
+			return corpus.Mark{State: corpus.Duplicate, Of: other.ID, Note: "marked by the campaign: " + reason, When: time.Now().UTC()}, true
 		}
 	}
 	return corpus.Mark{}, false
 }
 
-// kinship says what two findings have in common besides the toolchains that fail and the stage at which they do,
-// or nothing if that is too little.
+// peculiar is how many traits of storage make an item so unusual that two faults are unlikely to need just that one.
+const peculiar = 3
+
+// kinship says what two findings have in common, or nothing if that is too little.
 func kinship(a, b *corpus.Finding) string {
 	sa, sb := Of(a.Failure), Of(b.Failure)
-	atBuild := sa.Outcome.AtBuild()
-	if atBuild != sb.Outcome.AtBuild() || !arePeers(a, b) {
+	atBuild, oneRoute := sa.Outcome.AtBuild(), Route(a.Dialect) == Route(b.Dialect)
+	peers := atBuild == sb.Outcome.AtBuild() && arePeers(a, b)
+	aCures, bCures := Cures(a), Cures(b)
+	if len(aCures) == 0 || len(bCures) == 0 {
+		if peers && sa == sb && sa.Telling() {
+			return "the same toolchains fail at the same place"
+		}
 		return ""
 	}
-	aCures, bCures := Cures(a), Cures(b)
-	uncured := len(aCures) == 0 || len(bCures) == 0
-	if sa == sb && sa.Telling() && uncured {
-		return "at the same place in the compiler"
+
+	subject, detail := control.Subject(aCures[0].Site)
+	if other, _ := control.Subject(bCures[0].Site); other == subject && oneRoute && sa.Family == sb.Family {
+		if peers && !atBuild && detail > 0 || aCures[0].Edit == bCures[0].Edit && detail >= peculiar {
+			return "the best cures concern the same clause and kind of item"
+		}
 	}
-	oneRoute := Route(a.Dialect) == Route(b.Dialect)
-	onePlace := sa == sb && Route(a.Dialect).Language == Route(b.Dialect).Language
+	if !peers {
+		return ""
+	}
+	// At run time, embedding cures every fault of deep copies.
+	if atBuild && aCures[0].Edit == control.EmbedMember && bCures[0].Edit == control.EmbedMember {
+		return "the same toolchains fail, and embedding a member is the best cure of both"
+	}
+	onePlace := atBuild && sa == sb && Route(a.Dialect).Language == Route(b.Dialect).Language
 	for _, cure := range aCures {
 		for _, other := range bCures {
-			// At run time, embedding cures every fault of deep copies.
-			if atBuild && cure.Edit == other.Edit && (onePlace || cure.Edit == control.EmbedMember) {
-				return "the edit " + string(cure.Edit) + " cures both"
+			if onePlace && cure.Edit == other.Edit {
+				return "the same toolchains fail at the same place, and the edit " + string(cure.Edit) + " cures both"
 			}
 			if trait, ok := control.Rarity(cure.Site, other.Site); ok && oneRoute {
-				return "the cures of both concern the trait " + string(trait)
+				return "the same toolchains fail, and cures of both concern the trait " + string(trait)
 			}
 		}
 	}
-	if !atBuild && oneRoute && !uncured && onOneItem(aCures[0], bCures[0]) {
-		return "the best cures of both concern the same kind of item"
-	}
 	return ""
-}
-
-// onOneItem reports whether two changes concern the same clause and the same kind of item in it.
-func onOneItem(a, b reduce.Change) bool {
-	site := control.Essence(a.Site)
-	return site == control.Essence(b.Site) && slices.ContainsFunc([]control.Trait{control.Array, control.Structure, control.Member}, func(t control.Trait) bool {
-		return reduce.Site(t).Within(site)
-	})
 }

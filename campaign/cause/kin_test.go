@@ -20,6 +20,8 @@ func TestRepeats(t *testing.T) {
 		strideTo   = reduce.Change{Edit: "contiguous", Site: "target-update to member section strided"}
 		atomic     = reduce.Change{Edit: "atomic", Site: "simd reduction array"}
 		otherLoop  = reduce.Change{Edit: "other-construct", Site: "teams loop reduction array"}
+		ofReal     = reduce.Change{Edit: "atomic", Site: "teams reduction parameter dynamic allocatable real"}
+		ofLogical  = reduce.Change{Edit: "atomic", Site: "teams reduction .neqv. parameter dynamic allocatable logical"}
 		split      = reduce.Change{Edit: "split", Site: "target teams"}
 		combine    = reduce.Change{Edit: "combine", Site: "target parallel"}
 	)
@@ -46,6 +48,8 @@ func TestRepeats(t *testing.T) {
 		{"a rare trait on another toolchain", on("x", ompC, wrong, "a", strideFrom), on("y", ompC, wrong, "a", strideTo), false},
 		{"a rare trait at another stage", on("x", ompC, wrong, "a", strideFrom), on("x", ompC, ice, "in lower", strideTo), false},
 		{"one kind of item", on("x", ompC, wrong, "a", atomic), on("x", ompC, wrong, "b", otherLoop), true},
+		{"a common item on another toolchain", on("x", ompC, wrong, "a", atomic), on("y", ompC, ice, "in lower", atomic), false},
+		{"a peculiar item on another toolchain", on("x", ompC, wrong, "a", ofReal), on("y", ompC, ice, "in lower", ofLogical), true},
 		{"no item", on("x", ompC, wrong, "a", split), on("x", ompC, wrong, "b", combine), false},
 		{"a bug after an undecided finding", undecided, on("x", ompC, wrong, "a", strideTo), false},
 		{"a bug after an invalid finding", invalid, on("x", ompC, wrong, "a", strideTo), false},

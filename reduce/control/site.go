@@ -85,6 +85,25 @@ func Essence(site reduce.Site) reduce.Site {
 	return reduce.Site(strings.Join(words, " "))
 }
 
+var (
+	typeTraits    = []Trait{Narrow, Wide, Unsigned, Real, Complex, Logical, Character}
+	storageTraits = []Trait{Member, Nested, RunTimeSize, Array, Structure, Dynamic, Global, Dummy, "allocatable", "pointer"}
+)
+
+// Subject returns the [Essence] of a site without its item's type and the form of its section, and how many
+// traits are left that say how the item is stored.
+func Subject(site reduce.Site) (subject reduce.Site, detail int) {
+	words := slices.DeleteFunc(strings.Fields(string(Essence(site))), func(word string) bool {
+		return slices.Contains(typeTraits, Trait(word)) || Trait(word) == Section || Trait(word) == Offset
+	})
+	for _, word := range words {
+		if slices.Contains(storageTraits, Trait(word)) {
+			detail++
+		}
+	}
+	return reduce.Site(strings.Join(words, " ")), detail
+}
+
 // rarities are the traits of what few programs do. A compiler has a small piece of code for each, which one fault can spoil
 // in many ways.
 var rarities = []Trait{Strided, NonRectangular, PointerIndex, UserDefined, "mapper", "link"}
