@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"offuzz/corpus"
+	"offuzz/reduce"
 	"offuzz/reduce/control"
 )
 
@@ -37,11 +38,8 @@ func kinship(a, b *corpus.Finding) string {
 		return ""
 	}
 
-	subject, detail := control.Subject(aCures[0].Site)
-	if other, _ := control.Subject(bCures[0].Site); other == subject && oneRoute && sa.Family == sb.Family {
-		if peers && !atBuild && detail > 0 || aCures[0].Edit == bCures[0].Edit && detail >= peculiar {
-			return "the best cures concern the same clause and kind of item"
-		}
+	if oneRoute && sa.Family == sb.Family && onOneItem(aCures[0], bCures[0], peers && !atBuild) {
+		return "the best cures concern the same clause and kind of item"
 	}
 	if !peers {
 		return ""
@@ -62,4 +60,15 @@ func kinship(a, b *corpus.Finding) string {
 		}
 	}
 	return ""
+}
+
+// onOneItem reports whether two cures concern the same clause and kind of item. Less will do if their findings
+// fail at run time on the same toolchains.
+func onOneItem(a, b reduce.Change, runAlike bool) bool {
+	x, detail := control.Subject(a.Site)
+	y, _ := control.Subject(b.Site)
+	if a.Edit != b.Edit {
+		return runAlike && x == y && detail > 0
+	}
+	return x == y && detail >= peculiar || runAlike && (x.Within(y) || y.Within(x))
 }

@@ -22,6 +22,7 @@ func TestRepeats(t *testing.T) {
 		otherLoop  = reduce.Change{Edit: "other-construct", Site: "teams loop reduction array"}
 		ofReal     = reduce.Change{Edit: "atomic", Site: "teams reduction parameter dynamic allocatable real"}
 		ofLogical  = reduce.Change{Edit: "atomic", Site: "teams reduction .neqv. parameter dynamic allocatable logical"}
+		ofGlobal   = reduce.Change{Edit: "atomic", Site: "teams distribute reduction global array"}
 		split      = reduce.Change{Edit: "split", Site: "target teams"}
 		combine    = reduce.Change{Edit: "combine", Site: "target parallel"}
 	)
@@ -50,6 +51,7 @@ func TestRepeats(t *testing.T) {
 		{"one kind of item", on("x", ompC, wrong, "a", atomic), on("x", ompC, wrong, "b", otherLoop), true},
 		{"a common item on another toolchain", on("x", ompC, wrong, "a", atomic), on("y", ompC, ice, "in lower", atomic), false},
 		{"a peculiar item on another toolchain", on("x", ompC, wrong, "a", ofReal), on("y", ompC, ice, "in lower", ofLogical), true},
+		{"one edit of an item with one more trait", on("x", ompC, wrong, "a", ofGlobal), on("x", ompC, wrong, "b", atomic), true},
 		{"no item", on("x", ompC, wrong, "a", split), on("x", ompC, wrong, "b", combine), false},
 		{"a bug after an undecided finding", undecided, on("x", ompC, wrong, "a", strideTo), false},
 		{"a bug after an invalid finding", invalid, on("x", ompC, wrong, "a", strideTo), false},
