@@ -197,7 +197,7 @@ func (s *session) store(l *lead, f *corpus.Finding) (found bool, err error) {
 	if err := s.known.refresh(); err != nil {
 		return false, err
 	}
-	f.ID, f.Origin = cause.ID(f), &l.Origin
+	f.ID, f.Origin = cause.ID(f), cmp.Or(f.Origin, &l.Origin)
 	for _, known := range s.known.all() {
 		if known.ID == f.ID || cause.Same(known, f) {
 			s.countInstance(known)

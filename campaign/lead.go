@@ -117,5 +117,10 @@ func (s *session) inCompany(ctx context.Context, env triage.Env, l *lead) (*corp
 			return nil, cmp.Or(err, triage.ErrNotReproduced)
 		}
 	}
-	return triage.Generated(ctx, env, whole, together, !s.NoReduce)
+	f, err := triage.Generated(ctx, env, whole, together, !s.NoReduce)
+	if f != nil {
+		origin := l.Origin
+		origin.Company, f.Origin = l.Company, &origin
+	}
+	return f, err
 }

@@ -35,10 +35,7 @@ type kind struct {
 }
 
 func (l *lead) kind() kind {
-	switch {
-	case l.hangs():
-		return kind{Symptom: cause.Symptom{Outcome: oracle.Hang}}
-	case l.symptom().Telling():
+	if l.hangs() || l.symptom().Telling() {
 		return kind{l.symptom(), cause.Route(l.cell.Dialect).String()}
 	}
 	return kind{l.symptom().Class(), fmt.Sprint(l.cell.Dialect, l.cell.Place, l.Origin.Family)}
@@ -69,13 +66,17 @@ func newQueue(c *corpus.Campaign, books *ledger) *queue {
 
 // familiarity is 0 for a lead that is like nothing examined so far, and grows with the chance that it is a known bug.
 func (q *queue) familiarity(l *lead) int {
-	n := min(q.examined[l.symptom()], familiar/2) + 2*q.fruitless[l.kind()]
+	misses, tried := q.fruitless[l.kind()]
+	if l.hangs() && !tried {
+		return 0
+	}
+	n := min(q.examined[l.symptom()], familiar/2) + 2*misses
 	if l.foreseen {
 		n += familiar / 2
 	}
 	if l.hangs() {
-		// Each step of its reduction waits for a time limit, so a family's later hangs get only spare time.
-		n += q.examined[l.symptom()]
+		// Each step of its reduction waits for a time limit, so after the first of its kind it gets only spare time.
+		n += familiar
 	}
 	return n
 }

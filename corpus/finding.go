@@ -134,6 +134,8 @@ type Origin struct {
 	Seed     uint64   `json:"seed"`
 	Family   string   `json:"family"`
 	Features []string `json:"features"`
+	// Company has the seeds of the programs that were joined into the original, if none of them fails alone.
+	Company []uint64 `json:"company,omitempty"`
 }
 
 // Rate counts how often a program failed.

@@ -30,6 +30,10 @@ func kinship(a, b *corpus.Finding) string {
 	sa, sb := Of(a.Failure), Of(b.Failure)
 	atBuild, oneRoute := sa.Outcome.AtBuild(), Route(a.Dialect) == Route(b.Dialect)
 	peers := atBuild == sb.Outcome.AtBuild() && arePeers(a, b)
+	// The cures of such findings mostly move the second program's data out of the way, and so differ.
+	if peers && oneRoute && needsCompany(a) && needsCompany(b) {
+		return "the same toolchains fail, and only when one program runs after another"
+	}
 	aCures, bCures := Cures(a), Cures(b)
 	if len(aCures) == 0 || len(bCures) == 0 {
 		if peers && sa == sb && sa.Telling() {
@@ -61,6 +65,8 @@ func kinship(a, b *corpus.Finding) string {
 	}
 	return ""
 }
+
+func needsCompany(f *corpus.Finding) bool { return f.Origin != nil && len(f.Origin.Company) > 0 }
 
 // onOneItem reports whether two cures concern the same clause and kind of item. Less will do if their findings
 // fail at run time on the same toolchains.

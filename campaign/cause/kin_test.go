@@ -32,6 +32,10 @@ func TestRepeats(t *testing.T) {
 		f.ID, f.Dialect, f.Verdict = "first", d, oracle.Bug
 		return f
 	}
+	joined := func(f *corpus.Finding) *corpus.Finding {
+		f.Origin = &corpus.Origin{Company: []uint64{1, 2}}
+		return f
+	}
 	undecided, invalid := on("x", ompC, wrong, "a", strideFrom), on("x", ompC, wrong, "a", strideFrom)
 	undecided.Verdict, invalid.Mark.State = oracle.Undecided, corpus.Invalid
 
@@ -52,6 +56,8 @@ func TestRepeats(t *testing.T) {
 		{"a common item on another toolchain", on("x", ompC, wrong, "a", atomic), on("y", ompC, ice, "in lower", atomic), false},
 		{"a peculiar item on another toolchain", on("x", ompC, wrong, "a", ofReal), on("y", ompC, ice, "in lower", ofLogical), true},
 		{"one edit of an item with one more trait", on("x", ompC, wrong, "a", ofGlobal), on("x", ompC, wrong, "b", atomic), true},
+		{"both need company", joined(on("x", ompC, wrong, "a", split)), joined(on("x", ompC, wrong, "b")), true},
+		{"one needs company", joined(on("x", ompC, wrong, "a", split)), on("x", ompC, wrong, "b"), false},
 		{"no item", on("x", ompC, wrong, "a", split), on("x", ompC, wrong, "b", combine), false},
 		{"a bug after an undecided finding", undecided, on("x", ompC, wrong, "a", strideTo), false},
 		{"a bug after an invalid finding", invalid, on("x", ompC, wrong, "a", strideTo), false},
