@@ -1,6 +1,7 @@
 package cause
 
 import (
+	"slices"
 	"time"
 
 	"offuzz/corpus"
@@ -48,18 +49,19 @@ func kinship(a, b *corpus.Finding) string {
 	if !peers {
 		return ""
 	}
-	// At run time, embedding cures every fault of deep copies.
-	if atBuild && aCures[0].Edit == control.EmbedMember && bCures[0].Edit == control.EmbedMember {
-		return "the same toolchains fail, and embedding a member is the best cure of both"
+	if best := aCures[0]; best.Edit == bCures[0].Edit {
+		// At run time, embedding cures every fault of deep copies.
+		if atBuild && best.Edit == control.EmbedMember {
+			return "the same toolchains fail, and embedding a member is the best cure of both"
+		}
+		if trait, ok := control.Rarity(best.Site, bCures[0].Site); ok && oneRoute {
+			return "the same toolchains fail, and the best cure of both concerns the trait " + string(trait)
+		}
 	}
-	onePlace := atBuild && sa == sb && Route(a.Dialect).Language == Route(b.Dialect).Language
-	for _, cure := range aCures {
-		for _, other := range bCures {
-			if onePlace && cure.Edit == other.Edit {
+	if atBuild && sa == sb && Route(a.Dialect).Language == Route(b.Dialect).Language {
+		for _, cure := range aCures {
+			if slices.ContainsFunc(bCures, func(other reduce.Change) bool { return other.Edit == cure.Edit }) {
 				return "the same toolchains fail at the same place, and the edit " + string(cure.Edit) + " cures both"
-			}
-			if trait, ok := control.Rarity(cure.Site, other.Site); ok && oneRoute {
-				return "the same toolchains fail, and cures of both concern the trait " + string(trait)
 			}
 		}
 	}
@@ -73,7 +75,8 @@ func needsCompany(f *corpus.Finding) bool { return f.Origin != nil && len(f.Orig
 func onOneItem(a, b reduce.Change, runAlike bool) bool {
 	x, detail := control.Subject(a.Site)
 	y, _ := control.Subject(b.Site)
-	if a.Edit != b.Edit {
+	// A subject leaves out the leaves, so two edits of those may have nothing in common.
+	if a.Edit != b.Edit || slices.Contains([]reduce.Edit{control.OtherLeaves, control.DropLeaves, control.Split, control.Combine}, a.Edit) {
 		return runAlike && x == y && detail > 0
 	}
 	return x == y && detail >= peculiar || runAlike && (x.Within(y) || y.Within(x))

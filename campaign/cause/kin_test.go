@@ -23,6 +23,8 @@ func TestRepeats(t *testing.T) {
 		ofReal     = reduce.Change{Edit: "atomic", Site: "teams reduction parameter dynamic allocatable real"}
 		ofLogical  = reduce.Change{Edit: "atomic", Site: "teams reduction .neqv. parameter dynamic allocatable logical"}
 		ofGlobal   = reduce.Change{Edit: "atomic", Site: "teams distribute reduction global array"}
+		toLoop     = reduce.Change{Edit: "other-construct", Site: "teams distribute parallel for dist_schedule reduction array"}
+		ofStride   = reduce.Change{Edit: "fixed-size", Site: "target-update from section strided run-time-size"}
 		split      = reduce.Change{Edit: "split", Site: "target teams"}
 		combine    = reduce.Change{Edit: "combine", Site: "target parallel"}
 	)
@@ -58,6 +60,8 @@ func TestRepeats(t *testing.T) {
 		{"one edit of an item with one more trait", on("x", ompC, wrong, "a", ofGlobal), on("x", ompC, wrong, "b", atomic), true},
 		{"both need company", joined(on("x", ompC, wrong, "a", split)), joined(on("x", ompC, wrong, "b")), true},
 		{"one needs company", joined(on("x", ompC, wrong, "a", split)), on("x", ompC, wrong, "b"), false},
+		{"opposite changes of construct", on("x", ompC, oracle.Hang, "", otherLoop), on("x", ompC, wrong, "b", toLoop), false},
+		{"a rare trait with another best cure", on("x", ompC, wrong, "a", strideFrom), on("x", ompC, wrong, "b", ofStride), false},
 		{"no item", on("x", ompC, wrong, "a", split), on("x", ompC, wrong, "b", combine), false},
 		{"a bug after an undecided finding", undecided, on("x", ompC, wrong, "a", strideTo), false},
 		{"a bug after an invalid finding", invalid, on("x", ompC, wrong, "a", strideTo), false},
