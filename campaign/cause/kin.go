@@ -51,10 +51,11 @@ func kinship(a, b *corpus.Finding) string {
 	}
 	if best := aCures[0]; best.Edit == bCures[0].Edit {
 		// At run time, embedding cures every fault of deep copies.
-		if atBuild && best.Edit == control.EmbedMember {
+		if atBuild && sa.Outcome == sb.Outcome && best.Edit == control.EmbedMember {
 			return "the same toolchains fail, and embedding a member is the best cure of both"
 		}
-		if trait, ok := control.Rarity(best.Site, bCures[0].Site); ok && oneRoute {
+		// Dropping the clause cures every fault in it.
+		if trait, ok := control.Rarity(best.Site, bCures[0].Site); ok && oneRoute && best.Edit != control.DropClause {
 			return "the same toolchains fail, and the best cure of both concerns the trait " + string(trait)
 		}
 	}
