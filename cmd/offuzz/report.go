@@ -45,6 +45,9 @@ it also prints the report. With --html it writes a site that opens from disk ins
 				fmt.Fprint(out, written[0].Text)
 			default:
 				for _, w := range written {
+					if w.State != corpus.Unmarked {
+						w.Title = fmt.Sprintf("[%s] %s", w.State, w.Title)
+					}
 					fmt.Fprintf(out, "%s  %s\n", w.Path, w.Title)
 				}
 			}
