@@ -54,8 +54,9 @@ func kinship(a, b *corpus.Finding) string {
 		if atBuild && sa.Outcome == sb.Outcome && best.Edit == control.EmbedMember {
 			return "the same toolchains fail, and embedding a member is the best cure of both"
 		}
-		// Dropping the clause cures every fault in it.
-		if trait, ok := control.Rarity(best.Site, bCures[0].Site); ok && oneRoute && best.Edit != control.DropClause {
+		// Dropping a clause or its item cures every fault in it.
+		drops := best.Edit == control.DropClause || best.Edit == control.DropItem
+		if trait, ok := control.Rarity(best.Site, bCures[0].Site); ok && oneRoute && !drops {
 			return "the same toolchains fail, and the best cure of both concerns the trait " + string(trait)
 		}
 	}

@@ -25,7 +25,7 @@ func TestRepeats(t *testing.T) {
 		ofGlobal   = reduce.Change{Edit: "atomic", Site: "teams distribute reduction global array"}
 		toLoop     = reduce.Change{Edit: "other-construct", Site: "teams distribute parallel for dist_schedule reduction array"}
 		ofStride   = reduce.Change{Edit: "fixed-size", Site: "target-update from section strided run-time-size"}
-		dropOwn    = reduce.Change{Edit: "drop-clause", Site: "parallel reduction user-defined"}
+		dropOwn    = reduce.Change{Edit: "drop-item", Site: "parallel reduction user-defined"}
 		split      = reduce.Change{Edit: "split", Site: "target teams"}
 		combine    = reduce.Change{Edit: "combine", Site: "target parallel"}
 	)
