@@ -119,7 +119,8 @@ func (q *queue) add(l *lead) error {
 	}
 	if alike := kinds[l.kind()]; l.symptom().Telling() && len(alike) >= enough {
 		alike[0].twins++
-		return nil
+		// An adopted lead has a file already.
+		return q.campaign.Dequeue(l.ID)
 	}
 	defer q.announce()
 	q.leads, kinds[l.kind()] = append(q.leads, l), append(kinds[l.kind()], l)
