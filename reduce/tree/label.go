@@ -9,20 +9,18 @@ import (
 // Relabel names the output of a reduced program after the variable that it now prints: the label that it began with may
 // speak of members and sums that are gone. A program that prints in several places, or prints a computed value, stays as it is.
 func Relabel(p *prog.Program) *prog.Program {
-	prints := slices.Collect(all[*prog.Print](newView(p)))
+	v := newView(p)
+	prints := slices.Collect(all[*prog.Print](v))
 	if len(prints) != 1 || len(prints[0].Values) != 1 {
 		return p
 	}
-	renamed := *prints[0]
-	if renamed.Label = designated(renamed.Values[0]); renamed.Label == "" || renamed.Label == prints[0].Label {
+	label := designated(prints[0].Values[0])
+	if label == "" {
 		return p
 	}
-	return prog.Rewrite(p, func(n prog.Node) prog.Node {
-		if is[*prog.Print](n) {
-			return &renamed
-		}
-		return n
-	})
+	s := v.script()
+	set(s, prints[0], func(now *prog.Print) { now.Label = label })
+	return s.result()
 }
 
 // designated returns the variable and members that e names, as in "s.next.p", or "" if e computes a value.
