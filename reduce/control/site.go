@@ -26,6 +26,10 @@ const (
 	Dynamic Trait = "dynamic"
 	Global  Trait = "global"
 	Dummy   Trait = "parameter"
+	// Allocatable, Pointer and AssumedShape are Fortran's.
+	Allocatable  Trait = "allocatable"
+	Pointer      Trait = "pointer"
+	AssumedShape Trait = "assumed-shape"
 )
 
 // Traits of a type. A 4-byte integer has none.
@@ -87,7 +91,7 @@ func Essence(site reduce.Site) reduce.Site {
 
 var (
 	typeTraits    = []Trait{Narrow, Wide, Unsigned, Real, Complex, Logical, Character}
-	storageTraits = []Trait{Member, Nested, RunTimeSize, Array, Structure, Dynamic, Global, Dummy, "allocatable", "pointer"}
+	storageTraits = []Trait{Member, Nested, RunTimeSize, Array, Structure, Dynamic, Global, Dummy, Allocatable, Pointer}
 )
 
 // Subject returns the [Essence] of a site without its item's type and the form of its section, and how many
@@ -106,7 +110,7 @@ func Subject(site reduce.Site) (subject reduce.Site, detail int) {
 
 // rarities are the traits of what few programs do. A compiler has a small piece of code for each, which one fault can spoil
 // in many ways.
-var rarities = []Trait{Strided, NonRectangular, PointerIndex, UserDefined, "mapper", "link"}
+var rarities = []Trait{Strided, NonRectangular, PointerIndex, UserDefined, Trait(directive.Mapper), Trait(directive.Link)}
 
 // Rarity returns a trait that both sites have and few others do, if there is one.
 func Rarity(a, b reduce.Site) (Trait, bool) {

@@ -148,7 +148,7 @@ func (v *view) typeTraits(t prog.Type, s *sema.Scope) []control.Trait {
 			traits = append(traits, control.RunTimeSize)
 		}
 	case *prog.Descriptor:
-		traits = []control.Trait{control.Dynamic, control.Trait(storageNames[t.Storage])}
+		traits = []control.Trait{control.Dynamic, storageTraits[t.Storage]}
 	case *prog.Pointer:
 		traits = []control.Trait{control.Dynamic}
 	case *prog.Reference:
@@ -157,7 +157,9 @@ func (v *view) typeTraits(t prog.Type, s *sema.Scope) []control.Trait {
 	return append(traits, v.typeTraits(s.Elem(t), s)...)
 }
 
-var storageNames = map[prog.Storage]string{prog.Allocatable: "allocatable", prog.FortranPointer: "pointer", prog.AssumedShape: "assumed-shape"}
+var storageTraits = map[prog.Storage]control.Trait{
+	prog.Allocatable: control.Allocatable, prog.FortranPointer: control.Pointer, prog.AssumedShape: control.AssumedShape,
+}
 
 func kindTraits(k prog.Kind) []control.Trait {
 	var traits []control.Trait
