@@ -120,7 +120,8 @@ func (s *session) inCompany(ctx context.Context, env triage.Env, l *lead) (*corp
 	f, err := triage.Generated(ctx, env, whole, together, !s.NoReduce)
 	if f != nil {
 		origin := l.Origin
-		origin.Company, f.Origin = l.Company, &origin
+		origin.Company = l.Company
+		f.Origin = &origin
 	}
 	return f, err
 }

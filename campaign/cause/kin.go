@@ -13,7 +13,7 @@ import (
 // too weak for [Same], whose verdict discards the finding, but a vendor would not want the two filed apart.
 func Repeats(f *corpus.Finding, known []*corpus.Finding) (corpus.Mark, bool) {
 	for _, other := range known {
-		if other.Mark.Dismissed() || other.Verdict != f.Verdict {
+		if other.Mark.Dismissed() || other.Verdict != f.Verdict || other.Failure.Cell.Family != f.Failure.Cell.Family {
 			continue
 		}
 		if reason := kinship(other, f); reason != "" {
@@ -26,7 +26,7 @@ func Repeats(f *corpus.Finding, known []*corpus.Finding) (corpus.Mark, bool) {
 // peculiar is how many traits of storage make an item so unusual that two faults are unlikely to need just that one.
 const peculiar = 3
 
-// kinship says what two findings have in common, or nothing if that is too little.
+// kinship says what two findings of one family have in common, or nothing if that is too little.
 func kinship(a, b *corpus.Finding) string {
 	sa, sb := Of(a.Failure), Of(b.Failure)
 	atBuild, oneRoute := sa.Outcome.AtBuild(), Route(a.Dialect) == Route(b.Dialect)
@@ -43,7 +43,7 @@ func kinship(a, b *corpus.Finding) string {
 		return ""
 	}
 
-	if oneRoute && sa.Family == sb.Family && onOneItem(aCures[0], bCures[0], peers && !atBuild) {
+	if oneRoute && onOneItem(aCures[0], bCures[0], peers && !atBuild) {
 		return "the best cures concern the same clause and kind of item"
 	}
 	if !peers {

@@ -26,6 +26,7 @@ func TestRepeats(t *testing.T) {
 		toLoop     = reduce.Change{Edit: "other-construct", Site: "teams distribute parallel for dist_schedule reduction array"}
 		ofStride   = reduce.Change{Edit: "fixed-size", Site: "target-update from section strided run-time-size"}
 		dropOwn    = reduce.Change{Edit: "drop-item", Site: "parallel reduction user-defined"}
+		dropAll    = reduce.Change{Edit: "drop-clause", Site: dropOwn.Site}
 		split      = reduce.Change{Edit: "split", Site: "target teams"}
 		combine    = reduce.Change{Edit: "combine", Site: "target parallel"}
 	)
@@ -63,7 +64,8 @@ func TestRepeats(t *testing.T) {
 		{"one needs company", joined(on("x", ompC, wrong, "a", split)), on("x", ompC, wrong, "b"), false},
 		{"opposite changes of construct", on("x", ompC, oracle.Hang, "", otherLoop), on("x", ompC, wrong, "b", toLoop), false},
 		{"a rare trait with another best cure", on("x", ompC, wrong, "a", strideFrom), on("x", ompC, wrong, "b", ofStride), false},
-		{"dropping a rare clause", on("x", ompC, ice, "in lower", dropOwn), on("x", ompC, ice, "in expand", dropOwn), false},
+		{"dropping a rare clause", on("x", ompC, ice, "in lower", dropAll), on("x", ompC, ice, "in expand", dropAll), false},
+		{"dropping a rare item", on("x", ompC, ice, "in lower", dropOwn), on("x", ompC, ice, "in expand", dropOwn), false},
 		{"a crash and a rejection that embedding cures", on("x", ompC, ice, "in lower", embed), on("x", ompC, oracle.Rejected, "no", embed), false},
 		{"no item", on("x", ompC, wrong, "a", split), on("x", ompC, wrong, "b", combine), false},
 		{"a bug after an undecided finding", undecided, on("x", ompC, wrong, "a", strideTo), false},
